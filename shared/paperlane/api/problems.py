@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any, get_args
+from typing import Any
 
 from aws_lambda_powertools.event_handler import Response
 from pydantic import ValidationError
 
 from paperlane.errors import Malformed, OverLimit, PaperlaneError, Problem, Refused
 from paperlane.models.base import ProblemDetails
-from paperlane.models.jobs import Kind
+from paperlane.models.jobs import KINDS
 from paperlane.records.record import failure_of
 from paperlane.service.telemetry import emit, log_error
 
-_PLAIN_MESSAGES = {"union_tag_invalid": "`kind` must be one of: " + ", ".join(get_args(Kind))}
+_PLAIN_MESSAGES = {"union_tag_invalid": "`kind` must be one of: " + ", ".join(KINDS)}
 
 
 def render(error: Exception) -> Response[Any]:
@@ -52,5 +52,5 @@ def invalid_request(error: ValidationError) -> Refused:
 
 def _pointer(location: tuple[int | str, ...]) -> str:
     # pydantic starts a job request's locations with its kind, which is not a member.
-    steps = location[1:] if location and location[0] in get_args(Kind) else location
+    steps = location[1:] if location and location[0] in KINDS else location
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)

@@ -155,7 +155,8 @@ class Client:
         job = self.jobs.get(job_id)
         if job.error and not job.revision:
             raise JobFailed(job)
-        return _OUTCOMES[job.kind](job, self.jobs.artifacts(job.id, revision))
+        shape = _OUTCOMES.get(job.kind, Outcome)
+        return shape(job, self.jobs.artifacts(job.id, revision))
 
     def search(self, query: str) -> Iterator[SearchResult]:
         """The `ocr` jobs that hold all these words, in any case and with any accents."""

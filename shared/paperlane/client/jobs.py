@@ -13,21 +13,20 @@ from pydantic import RootModel
 
 from paperlane.client.files import FileLike, InputFile, as_inputs
 from paperlane.client.transport import POLL_SHARE, Resource, Transport, problems_of, request, route
-from paperlane.errors import Conflict, Gone, PaperlaneError, Transient
+from paperlane.errors import Conflict, Gone, PaperlaneError, Refused, Transient
 from paperlane.models.base import Listing
 from paperlane.models.evidence import Event, EventList, Evidence, Receipt
 from paperlane.models.jobs import (
+    KINDS,
+    REQUEST_OF_KIND,
     AcceptedJob,
     Artifact,
     ArtifactList,
-    FillRequest,
     HoldRequest,
     HoldStatus,
     JobList,
     JobStatus,
     Kind,
-    OcrRequest,
-    PacketRequest,
     RowErasureRef,
     State,
 )
@@ -35,11 +34,6 @@ from paperlane.verify.evidence_format import JobEvidence
 
 ENDED: Collection[State] = ("completed", "failed", "quarantined", "cancelled", "erased")
 AT_REST: Collection[State] = (*ENDED, "needs_review", "awaiting_signature")
-_REQUESTS: dict[Kind, type[OcrRequest | FillRequest | PacketRequest]] = {
-    "ocr": OcrRequest,
-    "fill": FillRequest,
-    "packet": PacketRequest,
-}
 
 
 class JobFailed(PaperlaneError):
@@ -104,7 +98,9 @@ class Jobs(Resource):
         **members: Any,
     ) -> AcceptedJob:
         """Announces a job and its `files`, by input id. `members` are the rest of the request, such as `subject`."""
-        body = request(_REQUESTS[kind], kind=kind, inputs=as_inputs(_opened(files), send_names), **members)
+        if kind not in KINDS:
+            raise Refused("invalid_request", f"`kind` must be one of: {', '.join(KINDS)}.")
+        body = request(REQUEST_OF_KIND[kind], kind=kind, inputs=as_inputs(_opened(files), send_names), **members)
         headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
         return self._api.call(AcceptedJob, "POST", "/v1/jobs", body, headers=headers)
 

@@ -42,10 +42,11 @@ def submit(
     retakes: str | None = None,
 ) -> Job:
     """The job that this idempotency key, or this content, already made, or else a new one."""
-    if subject := plan_of(request.kind).subject(request):
+    plan = plan_of(request.kind)
+    if subject := plan.subject(request):
         subject_hash = services.hasher.hash("subject", tenant.id, subject)
-    elif request.kind == "packet" and request.corrects:  # Or the subject's erasure would miss the correction.
-        subject_hash = store.get(services, tenant.id, request.corrects).subject_hash
+    elif corrected_id := plan.corrected_job(request):  # Or the subject's erasure would miss the correction.
+        subject_hash = store.get(services, tenant.id, corrected_id).subject_hash
     submission = _Submission(services, tenant, actor, request, key, subject_hash, retakes)
     for tries in range(MAX_LOST_RACES):
         try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -28,6 +28,7 @@ from paperlane.models.placed import OMIT_EMPTY
 from paperlane.models.sheets import Columns, Heading
 
 Kind = Literal["ocr", "fill", "packet"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 State = Literal[
     "awaiting_upload",
     "queued",
@@ -102,7 +103,11 @@ class PacketRequest(BaseJobRequest):
     corrects: Id | None = Field(None, description="An earlier packet job, whose open signature request is voided.")
 
 
-JobRequest = Annotated[OcrRequest | FillRequest | PacketRequest, Field(discriminator="kind")]
+AnyRequest = OcrRequest | FillRequest | PacketRequest
+JobRequest = Annotated[AnyRequest, Field(discriminator="kind")]
+REQUEST_OF_KIND: dict[Kind, type[AnyRequest]] = {
+    kind: shape for shape in get_args(AnyRequest) for kind in get_args(shape.model_fields["kind"].annotation)
+}
 
 
 class InputStatus(Answer):

@@ -62,6 +62,10 @@ class Plan(ABC, Generic[RequestT]):
         """Whom the job is about."""
         return request.subject
 
+    def corrected_job(self, request: RequestT) -> str | None:
+        """The id of an earlier job that this one is to replace."""
+        return None
+
     def completed_days(self, policy: Retention) -> float | None:
         """How long a completed job is kept. None means until it is erased."""
         return policy.data_days

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from string import Template
 
+from paperlane.models.jobs import KINDS
 from paperlane.web import bundles
 
 _SHELL = Path(__file__).with_name("page.html")
@@ -95,4 +96,5 @@ def _asset_path(entry: _Entry, asset: Page, suffix: str) -> str:
 def _html(entry: _Entry) -> str:
     script, styles = _assets(entry)
     shell = Template(_SHELL.read_text("utf-8"))
-    return shell.substitute(title=entry.title, script=script, styles=styles, icon=bundles.picture_url("icon.svg"))
+    icon = bundles.picture_url("icon.svg")
+    return shell.substitute(title=entry.title, script=script, styles=styles, icon=icon, kinds=" ".join(KINDS))

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from paperlane.cli import console
 from paperlane.cli.connecting import deployment
 from paperlane.cli.declaring import Group, command, limit_option, out_option, subject_option
-
-if TYPE_CHECKING:
-    pass
 
 UNKNOWN_SUBJECT = "No job was found for this subject. Check its spelling: it must match exactly."
 
@@ -34,7 +31,7 @@ def jobs() -> None:
 
 @jobs.command("list")
 @click.option("--state", help="Such as queued, needs_review, completed or failed.")
-@click.option("--kind", type=click.Choice(["ocr", "fill", "packet"]))
+@click.option("--kind", help="Such as ocr, fill or packet.")
 @subject_option
 @click.option("--reference", help="Your own id of the job.")
 @limit_option
@@ -43,10 +40,12 @@ def list_jobs(limit: int, **filters: Any) -> None:
     from typing import get_args
 
     from paperlane.cli.operations.timeline import when
-    from paperlane.models.jobs import State
+    from paperlane.models.jobs import KINDS, State
 
-    if filters["state"] not in (None, *get_args(State)):
-        raise click.UsageError(f"--state takes one of: {', '.join(get_args(State))}.")
+    # Not click's choices, which would load pydantic for every command's help.
+    for name, choices in {"state": get_args(State), "kind": KINDS}.items():
+        if filters[name] not in (None, *choices):
+            raise click.UsageError(f"--{name} takes one of: {', '.join(choices)}.")
     found = list(islice(deployment().jobs.list(**filters), limit))
     rows = [
         (job.id, job.kind, job.state, when(job.created_at), job.reference, job.error and job.error.code)

@@ -17,14 +17,14 @@ from paperlane.client.files import InputFile, as_inputs
 from paperlane.client.ledger import Draft
 from paperlane.client.reading import shape_problems
 from paperlane.errors import Refused
-from paperlane.models.jobs import FillRequest, OcrRequest, PacketRequest
+from paperlane.models.jobs import AnyRequest, FillRequest
 from paperlane.models.templates import BAD_ROWS
 from paperlane.pipelines.context import Proposal
 from paperlane.pipelines.direct import LOCAL_TEMPLATE, DirectRun, Spread, ThisMachine, in_turn
 
 
 def run_directly(
-    shape: type[OcrRequest | FillRequest | PacketRequest],
+    shape: type[AnyRequest],
     members: Mapping[str, Any],
     files: Mapping[str, InputFile],
     staged: Staged,

@@ -31,7 +31,7 @@ MAX_DIFFERENCES_SHOWN = 100
 def run(client: Client, job_id: str) -> None:
     """Each output that differs is a failure."""
     job = client.jobs.get(job_id)
-    if job.kind == "ocr":
+    if job.kind not in ("fill", "packet"):
         raise Refused("wrong_kind", "Only a fill job or a packet can be replayed.")
     sources = client.jobs.sources(job_id)
     manifests = client.jobs.evidence(job_id).manifests

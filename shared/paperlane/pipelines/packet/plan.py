@@ -77,6 +77,9 @@ class PacketPlan(Plan[PacketRequest]):
             raise Refused("subject_mismatch", "The request and its manifest name different subjects.")
         return request.subject or in_manifest
 
+    def corrected_job(self, request: PacketRequest) -> str | None:
+        return request.corrects
+
     def completed_days(self, policy: Retention) -> float | None:
         return policy.packet_days
 

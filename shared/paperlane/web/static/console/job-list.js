@@ -8,6 +8,7 @@ import { can } from "./identity.js";
 import { findWords, matchesOf, pager, searches } from "./lists.js";
 import { TONES, isRunning, sizeOf, stateOf } from "./states.js";
 
+const KINDS = document.body.dataset.jobKinds.split(" ");
 const JOBS_A_PAGE = 25;
 const BUSY_REFRESH_MS = 400;
 const IDLE_REFRESH_MS = 10_000;
@@ -42,7 +43,7 @@ export function jobList(pageSignal, { only, empty = NO_JOBS } = {}) {
     value: last.state,
     onchange: () => restart(),
   });
-  const kind = select([["", "Any kind"], ...named(["ocr", "fill", "packet"])], {
+  const kind = select([["", "Any kind"], ...named(KINDS)], {
     "aria-label": "Kind",
     value: only ?? last.kind,
     hidden: Boolean(only),

@@ -18,6 +18,7 @@ export async function results(job) {
     const isSealed = job.revision > 1 || !job.signers.length;
     return card(["Files", isSealed ? badge("Sealed", "good") : badge("Not sealed")], files);
   }
+  if (job.kind !== "ocr") return card("Files", files);
   const found = await Promise.all(job.inputs.map(({ id }) => read(`${id}.json`)));
   const documents = found.flatMap((result, index) =>
     result.documents.map((each) => documentCard(nameOfInput(job, job.inputs[index].id), each)),
