@@ -219,6 +219,7 @@ def test_calibrate(remote, api):
     assert (report["overall"]["right"], report["overall"]["wrong"]) == (1, 1)
     assert report == remote.json("calibrate set --direct")
     assert not remote.json("jobs list --state needs_review")["jobs"]
+    assert "--kind takes one of: ocr, fill, packet" in remote("jobs list --kind scan", exits=2).stderr
     applied = remote.json("policy set report/thresholds.json")
     assert applied["extraction"]["threshold"] == report["overall"]["proposed_threshold"]
 

@@ -9,8 +9,8 @@ from datetime import UTC, date, datetime
 import pytest
 
 from paperlane import Client
+from paperlane.applications import grouping
 from paperlane.errors import Refused
-from paperlane.jobs import grouping
 from paperlane.records import artifacts
 from paperlane.review import applications
 from tests.documents.application.papers import DAVID, SHOP, stub

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from paperlane.api.jobs import with_uploads
 from paperlane.api.queries import ApplicationQuery
 from paperlane.api.routing import Call, route
+from paperlane.applications import grouping, listing, upload_links
 from paperlane.errors import Refused
-from paperlane.jobs import application_list, grouping, submit, upload_links
+from paperlane.jobs import submit
 from paperlane.media import PDF
 from paperlane.models.application_list import ApplicationList, ApplicationStatus
 from paperlane.models.applications import ApplicationRequest, SubjectApplication
@@ -36,14 +37,14 @@ def list_applications(call: Call, query: ApplicationQuery) -> ApplicationList:
     An application is the `ocr` jobs of one subject or, without a subject, of one upload link, or else a job alone.
     """
     if query.subject:
-        return application_list.find_by_subject(call.services, call.tenant, query.subject)
-    return application_list.list_applications(call.services, call.tenant, query.limit, query.next)
+        return listing.find_by_subject(call.services, call.tenant, query.subject)
+    return listing.list_applications(call.services, call.tenant, query.limit, query.next)
 
 
 @route("GET", "/v1/applications/{job_id}", "read")
 def get_application_status(call: Call, job_id: str) -> ApplicationStatus:
     """Get an application's title, state and jobs, by the id of any of those jobs."""
-    return application_list.status_of(call.services, _jobs(call, job_id))
+    return listing.status_of(call.services, _jobs(call, job_id))
 
 
 @route("GET", "/v1/applications/{job_id}/summary", "read")
@@ -58,7 +59,7 @@ def get_application_pdf(call: Call, job_id: str) -> bytes:
     from paperlane.documents.application.summary_pdf import summary_pdf
 
     jobs = _jobs(call, job_id)
-    status = application_list.status_of(call.services, jobs)
+    status = listing.status_of(call.services, jobs)
     today = moment(call.services.now()).date()
     return summary_pdf(_summary(call, jobs), status, today, fonts.font_files(call.services, call.tenant))
 
@@ -100,7 +101,7 @@ def release_application(call: Call, job_id: str) -> SubjectOutcome:
 
 
 def _jobs(call: Call, job_id: str) -> list[Job]:
-    return application_list.jobs_of(call.services, call.job(job_id))
+    return listing.jobs_of(call.services, call.job(job_id))
 
 
 def _subject_hash(call: Call, job_id: str) -> str:

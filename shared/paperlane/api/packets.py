@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from paperlane import sending
 from paperlane.api.queries import PageQuery
 from paperlane.api.routing import Call, route
-from paperlane.jobs import sending, views
+from paperlane.jobs import views
 from paperlane.models.stored_packets import (
     PacketList,
     PacketRows,

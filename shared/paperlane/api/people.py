@@ -5,8 +5,9 @@ from __future__ import annotations
 from paperlane.accounts.access import Grant, mint_link
 from paperlane.api.queries import ImageQuery, OffsetQuery, PageQuery
 from paperlane.api.routing import Call, route
+from paperlane.applications import upload_links
 from paperlane.errors import Forbidden
-from paperlane.jobs import upload_links, views
+from paperlane.jobs import views
 from paperlane.media import JPEG
 from paperlane.models.jobs import JobList, JobStatus
 from paperlane.models.mail import MailStatus

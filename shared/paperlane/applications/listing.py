@@ -9,8 +9,9 @@ from functools import partial
 
 from pydantic import BaseModel
 
+from paperlane.applications import grouping
 from paperlane.errors import Gone
-from paperlane.jobs import grouping, views
+from paperlane.jobs import views
 from paperlane.models.application_list import ApplicationEntry, ApplicationList, ApplicationState, ApplicationStatus
 from paperlane.models.applications import Person
 from paperlane.models.results import FieldValue

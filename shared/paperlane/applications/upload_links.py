@@ -5,8 +5,8 @@ from __future__ import annotations
 import secrets
 
 from paperlane.accounts.access import Caller, Grant, mint_link
+from paperlane.applications import grouping
 from paperlane.errors import Conflict, Forbidden, NotFound, Refused
-from paperlane.jobs import grouping
 from paperlane.jobs.submit import submit, upload_urls
 from paperlane.models.jobs import JobNames, OcrRequest
 from paperlane.models.languages import DEFAULT_LANGUAGE
