@@ -1,6 +1,12 @@
 """Sends outbox entries to EventBridge, to webhooks and as mail."""
 
-from paperlane.notify.outbox import handle_notice
-from paperlane.service.telemetry import queue_handler
+from paperlane.service.cold_start import cold_start
+
+with cold_start():
+    # Before pydantic, or it would load a model of every AWS event.
+    import aws_lambda_powertools.utilities.batch  # noqa: F401
+
+    from paperlane.notify.outbox import handle_notice
+    from paperlane.service.telemetry import queue_handler
 
 handler = queue_handler(handle_notice)

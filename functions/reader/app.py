@@ -2,8 +2,11 @@
 
 from typing import Any
 
-from paperlane.service.reader import read_picture
-from paperlane.service.telemetry import lambda_handler
+from paperlane.service.cold_start import cold_start
+
+with cold_start():
+    from paperlane.service.reader import read_picture
+    from paperlane.service.telemetry import lambda_handler
 
 
 @lambda_handler

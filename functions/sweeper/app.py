@@ -2,9 +2,12 @@
 
 from typing import Any
 
-from paperlane.jobs.sweeper import SweepRequest, sweep
-from paperlane.service.services import Services
-from paperlane.service.telemetry import lambda_handler
+from paperlane.service.cold_start import cold_start
+
+with cold_start():
+    from paperlane.jobs.sweeper import SweepRequest, sweep
+    from paperlane.service.services import Services
+    from paperlane.service.telemetry import lambda_handler
 
 
 @lambda_handler

@@ -2,11 +2,14 @@
 
 from typing import Any
 
-from aws_lambda_powertools.utilities.data_classes import S3Event
+from paperlane.service.cold_start import cold_start
 
-from paperlane.jobs.uploads import receive_upload
-from paperlane.service.services import Services
-from paperlane.service.telemetry import lambda_handler
+with cold_start():
+    from aws_lambda_powertools.utilities.data_classes import S3Event
+
+    from paperlane.jobs.uploads import receive_upload
+    from paperlane.service.services import Services
+    from paperlane.service.telemetry import lambda_handler
 
 
 @lambda_handler

@@ -12,10 +12,10 @@ from typing import Literal
 from paperlane.accounts.tenants import Tenant, find_key, tenant_key
 from paperlane.aws.table import Add, Put
 from paperlane.errors import Forbidden, NotFound, OverLimit, Unauthorized
+from paperlane.models.base import Link
 from paperlane.models.evidence import sha256_hex
 from paperlane.models.languages import Language
 from paperlane.models.mail import Confirmation
-from paperlane.models.people import Link
 from paperlane.records import store
 from paperlane.records.record import DAY, DOWNLOAD_DAYS, Job, Stored, moment
 from paperlane.service.services import Services

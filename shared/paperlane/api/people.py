@@ -9,6 +9,7 @@ from paperlane.applications import upload_links
 from paperlane.errors import Forbidden
 from paperlane.jobs import views
 from paperlane.media import JPEG
+from paperlane.models.base import Link
 from paperlane.models.jobs import JobList, JobStatus
 from paperlane.models.mail import MailStatus
 from paperlane.models.people import (
@@ -16,7 +17,6 @@ from paperlane.models.people import (
     ApplicantStatus,
     ApplicantView,
     DecisionList,
-    Link,
     ReviewMaterial,
     ReviewRequest,
     ReviewTokenRequest,

@@ -9,10 +9,9 @@ from paperlane.api.routing import Call, route
 from paperlane.errors import Refused
 from paperlane.jobs import views
 from paperlane.models.amendments import DeadlineRequest, ReplacementRequest
-from paperlane.models.base import Request
+from paperlane.models.base import Link, Request
 from paperlane.models.jobs import JobStatus
 from paperlane.models.languages import Language
-from paperlane.models.people import Link
 from paperlane.models.signing import (
     CodePrompt,
     CodeRequest,

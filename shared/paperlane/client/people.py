@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from paperlane.client.files import FileLike, as_inputs, numbered
 from paperlane.client.transport import Resource, request, route
+from paperlane.models.base import Link
 from paperlane.models.jobs import JobList, JobStatus
 from paperlane.models.languages import Language
 from paperlane.models.mail import MailStatus
@@ -16,7 +17,6 @@ from paperlane.models.people import (
     ApplicantStatus,
     ApplicantView,
     DecisionList,
-    Link,
     ReviewDecision,
     ReviewMaterial,
     ReviewRequest,

@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 from paperlane.client.transport import Resource, request, route
 from paperlane.models.amendments import DeadlineRequest, ReplacementRequest
+from paperlane.models.base import Link
 from paperlane.models.jobs import JobStatus
 from paperlane.models.languages import Language
-from paperlane.models.people import Link
 from paperlane.models.signing import (
     CodePrompt,
     CodeRequest,

@@ -17,7 +17,8 @@ from paperlane.documents.extract.catalog import FIELD_KINDS
 from paperlane.documents.extract.review import normalise
 from paperlane.errors import Problem, Refused
 from paperlane.models.extraction_policy import ExtractionPolicy
-from paperlane.models.results import OcrResult, Slug, ValueKind
+from paperlane.models.results import OcrResult
+from paperlane.models.vocabulary import Slug, ValueKind
 
 _DEFAULT_THRESHOLD = ExtractionPolicy().threshold
 _THRESHOLDS = [step / 100 for step in range(101)]

@@ -14,29 +14,6 @@ SourceKind = Literal["job", "offer", "benefit", "w2", "form_1099", "tax_return"]
 """A `job` is shown by pay stubs, and an `offer` by an offer, a contract or an employer's letter."""
 
 
-FindingCode = Literal[
-    "signs_of_editing",
-    "pay_adds_up",
-    "rate_times_hours",
-    "earnings_add_up",
-    "payroll_taxes_fit",
-    "year_to_date_consistent",
-    "balances_add_up",
-    "statements_continuous",
-    "pay_matches_deposits",
-    "income_certain",
-    "stated_income_shown",
-    "names_agree",
-    "id_sides_agree",
-    "mrz_check_digits",
-    "id_not_expired",
-    "earners_identified",
-    "documents_recent",
-    "no_returned_payments",
-    "addresses_agree",
-]
-
-
 class DocumentPlace(BaseModel):
     """Which document is meant."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
@@ -70,6 +71,14 @@ class Upload(Answer):
     method: str = "PUT"
     url: str
     headers: dict[str, str]
+
+
+class Link(Answer):
+    """`token` works as a bearer token. `url` opens the page, and keeps the token in its fragment."""
+
+    token: str
+    url: str
+    expires_at: datetime
 
 
 def is_unset(value: object) -> bool:

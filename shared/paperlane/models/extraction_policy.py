@@ -6,9 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from paperlane.models.applications import FindingCode
 from paperlane.models.base import FrozenRequest, is_unset
-from paperlane.models.results import Slug, ValueKind
+from paperlane.models.vocabulary import FindingCode, Slug, ValueKind
 
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=2, max_length=80, pattern=r"[^\W_]")]
 BoxCode = Annotated[str, StringConstraints(pattern=r"^[0-9][a-d]?$")]

@@ -13,6 +13,7 @@ from paperlane.models.base import (
     Answer,
     Failure,
     Id,
+    Link,
     Listing,
     Reason,
     Reference,
@@ -24,7 +25,8 @@ from paperlane.models.base import (
 from paperlane.models.jobs import Artifact, Input, JobStatus, UnreadablePage
 from paperlane.models.languages import Language
 from paperlane.models.placed import OMIT_EMPTY
-from paperlane.models.results import Correction, OcrResult, ValueKind
+from paperlane.models.results import Correction, OcrResult
+from paperlane.models.vocabulary import ValueKind
 
 AskedDocument = Annotated[str, StringConstraints(min_length=1, max_length=80)]
 """Short enough that a token which holds a full list of them fits in a request's header."""
@@ -34,14 +36,6 @@ class CheckedResult(OcrResult):
     """An `ocr` job's result for one input, with the checks across all of the job's inputs."""
 
     application: ApplicationSummary
-
-
-class Link(Answer):
-    """`token` works as a bearer token. `url` opens the page, and keeps the token in its fragment."""
-
-    token: str
-    url: str
-    expires_at: datetime
 
 
 class ReviewTokenRequest(Request):

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field
 
 from paperlane.models.base import FrozenRequest, is_unset
 from paperlane.models.editing import EditingEvidence
 from paperlane.models.pages import Box, Page
 from paperlane.models.statements import AccountSummary, OtherAccount, Transaction
+from paperlane.models.vocabulary import Slug, ValueKind
 
-ValueKind = Literal["text", "name", "organization", "address", "date", "money", "number", "identifier"]
-"""How a value is recognised, normalised and validated."""
-
-Slug = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 SecondReading = Literal["answered", "failed", "over_limit"]
 
 SECOND_READER = "second_reader"

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from paperlane.models.base import Answer, Id, Listing, Reason, Request, Sha256
+from paperlane.models.base import Answer, Id, Link, Listing, Reason, Request, Sha256
 from paperlane.models.consent import ConsentText
 from paperlane.models.forms import FormField
 from paperlane.models.jobs import Artifact, SignerStatus
@@ -16,7 +16,6 @@ from paperlane.models.languages import DEFAULT_LANGUAGE, Language
 from paperlane.models.mail import MailStatus
 from paperlane.models.packets import MAX_DRAWING_BYTES, MAX_INPUT_FIELDS, MarkKind, Name
 from paperlane.models.pages import Box
-from paperlane.models.people import Link
 from paperlane.models.placed import OMIT_EMPTY
 
 VALUES = "values.json"

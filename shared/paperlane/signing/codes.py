@@ -8,8 +8,8 @@ import secrets
 
 from paperlane.accounts.access import Grant, mint_link
 from paperlane.errors import Conflict, Forbidden, OverLimit, Refused
+from paperlane.models.base import Link
 from paperlane.models.languages import DEFAULT_LANGUAGE, Language
-from paperlane.models.people import Link
 from paperlane.models.signing import CODE_DIGITS, CodePrompt
 from paperlane.records import content, signer_mail, store
 from paperlane.records.change import Change

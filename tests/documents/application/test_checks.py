@@ -11,9 +11,9 @@ import pytest
 from paperlane.documents.application.checks.findings import MEANINGS
 from paperlane.documents.application.reading import papers_of
 from paperlane.documents.application.summary import summarise
-from paperlane.models.applications import FindingCode
 from paperlane.models.editing import EditingEvidence, SignOfEditing
 from paperlane.models.extraction_policy import ExtractionPolicy
+from paperlane.models.vocabulary import FindingCode
 from tests.documents.application.papers import (
     BOX,
     DAVID,

@@ -8,7 +8,8 @@ from paperlane.documents.application.bar_codes import licence_codes
 from paperlane.documents.application.cards import same_value
 from paperlane.documents.application.wording import says
 from paperlane.models.pages import Page, enclosing
-from paperlane.models.results import BarCode, Document, FieldValue, OcrResult, ValueKind
+from paperlane.models.results import BarCode, Document, FieldValue, OcrResult
+from paperlane.models.vocabulary import ValueKind
 
 _MOST_WORDS_ON_A_BACK = 120
 """With its small print. Only such a short page of unknown type is searched for a bar code."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from paperlane.documents.extract.layout import Span
 from paperlane.documents.text import key, tokens
-from paperlane.models.results import ValueKind
+from paperlane.models.vocabulary import ValueKind
 
 Clues = dict[str, float]
 """Named facts about a candidate, for a ranker to weigh. One that is left out is zero."""

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from paperlane.models.extraction_policy import DocumentTypeDefinition, ExtractionPolicy, FieldDefinition
-from paperlane.models.results import ValueKind
+from paperlane.models.vocabulary import ValueKind
 
 Table = dict[str, Any]
 

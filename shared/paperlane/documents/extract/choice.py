@@ -19,7 +19,7 @@ from paperlane.documents.extract.ranker import Ranker, Rankers, Scores, probabil
 from paperlane.documents.extract.ties import Option, Shortlists, add_tie_clues, contradicted, is_checked
 from paperlane.documents.extract.vocabulary import FAINT, word_list
 from paperlane.documents.text import tokens
-from paperlane.models.results import ValueKind
+from paperlane.models.vocabulary import ValueKind
 
 _SHORTLIST = 6
 _PLAIN = 0.9

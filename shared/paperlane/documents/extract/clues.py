@@ -23,7 +23,7 @@ from paperlane.documents.extract.tables import SCOPE_CLUES, label_fit
 from paperlane.documents.extract.text_candidates import identifiers, texts
 from paperlane.documents.extract.vocabulary import FAINT, LIKELY, SURE, word_list
 from paperlane.documents.text import fold, key, tokens
-from paperlane.models.results import ValueKind
+from paperlane.models.vocabulary import ValueKind
 
 _SOURCES: dict[ValueKind, Callable[[Content, str, FieldSpec], Iterable[Candidate]]] = {
     "text": texts,

@@ -12,7 +12,8 @@ from paperlane.documents.extract.dates import find_dates
 from paperlane.documents.text import fold
 from paperlane.errors import Problem, Refused
 from paperlane.models.extraction_policy import ExtractionPolicy
-from paperlane.models.results import TYPE_FIELD, Correction, Document, FieldValue, OcrResult, ValueKind
+from paperlane.models.results import TYPE_FIELD, Correction, Document, FieldValue, OcrResult
+from paperlane.models.vocabulary import ValueKind
 
 _PLAIN_NUMBER = re.compile(r"(-?)[$€£]? ?([0-9]{1,12})(?:[.,]([0-9]{1,2}))?")
 

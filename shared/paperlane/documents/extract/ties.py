@@ -14,7 +14,7 @@ from paperlane.documents.extract.layout import Span
 from paperlane.documents.extract.names import bare_name
 from paperlane.documents.extract.vocabulary import LIKELY
 from paperlane.models.extraction_policy import Bound
-from paperlane.models.results import ValueKind
+from paperlane.models.vocabulary import ValueKind
 
 _SUM_CLUES = {"sum_holds", "sum_explained"}
 _TERMS_TRIED = 2

@@ -18,7 +18,8 @@ from paperlane.documents.extract.dates import find_dates
 from paperlane.documents.text import fold, key
 from paperlane.documents.word_lines import by_line, text_of
 from paperlane.models.pages import Box, Page, Word, enclosing
-from paperlane.models.results import FieldValue, OcrResult, ValueKind
+from paperlane.models.results import FieldValue, OcrResult
+from paperlane.models.vocabulary import ValueKind
 
 _PARSED_KINDS = ("money", "number", "date")
 _FIGURE = re.compile(r"\d(?:.*\d)?")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from paperlane.models.applications import CitedValue, Finding, FindingCode
+from paperlane.models.applications import CitedValue, Finding
+from paperlane.models.vocabulary import FindingCode
 
 
 class Meaning(NamedTuple):
