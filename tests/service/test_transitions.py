@@ -8,7 +8,7 @@ from paperlane.errors import CheckFailed, PaperlaneError, Refused, Throttled, Tr
 from paperlane.jobs import control, steps, watchdog
 from paperlane.models.evidence import CommitManifest, canonical, sha256_hex
 from paperlane.models.jobs import InputStatus
-from paperlane.models.tenants import Retention
+from paperlane.models.retention import Retention
 from paperlane.pipelines.order import Options
 from paperlane.privacy import erasure, holds, purge
 from paperlane.records import bucket_keys, leases, retention

@@ -23,8 +23,9 @@ from paperlane.errors import CheckFailed
 from paperlane.limits import MAX_PACKET_BYTES
 from paperlane.models.jobs import JobStatus
 from paperlane.models.people import CheckedResult
+from paperlane.models.sheets import BAD_ROWS
 from paperlane.models.signing import VALUES, EnteredValue
-from paperlane.models.templates import BAD_ROWS, FillReport
+from paperlane.models.templates import FillReport
 from paperlane.verify.evidence_format import PACKET, REPORT, is_plain_name
 
 

@@ -1,7 +1,5 @@
 """Changes to a signature request, which stand beside its unchanged manifest."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import AwareDatetime, Field

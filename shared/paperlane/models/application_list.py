@@ -1,7 +1,5 @@
 """Applications as a tenant lists them: whose they are, and which jobs they are made of."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """An application: who earns what, and what bears it out. All of it quotes documents, so all of it is content."""
 
-from __future__ import annotations
-
 from datetime import date
 from typing import Literal
 

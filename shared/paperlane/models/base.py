@@ -1,7 +1,5 @@
 """What the API's shapes have in common."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Annotated
 

@@ -1,7 +1,5 @@
 """The words to which a signer agrees."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Annotated
 

@@ -1,7 +1,5 @@
 """Patterns such as `MM/DD/YYYY`, which say how a box wants its date written."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 

@@ -1,7 +1,5 @@
 """What a PDF's own structure shows of changes made to it after it was issued."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import BaseModel

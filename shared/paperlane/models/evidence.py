@@ -3,8 +3,6 @@
 Digests and signatures cover canonical JSON. Signatures are ECDSA P-256 over SHA-256, in DER and then base64.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Mapping
@@ -18,7 +16,7 @@ from paperlane.models.forms import OutputRecord
 from paperlane.models.jobs import InputStatus, Kind, RetentionClass, UnreadablePage
 from paperlane.models.packets import AssemblyRecord
 from paperlane.models.placed import OMIT_EMPTY
-from paperlane.models.tenants import Retention
+from paperlane.models.retention import Retention
 
 Outcome = Literal["completed", "needs_review", "awaiting_signature", "rejected"]
 

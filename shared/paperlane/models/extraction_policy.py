@@ -1,7 +1,5 @@
 """A tenant's own types and fields, and the thresholds that send a value to review."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator

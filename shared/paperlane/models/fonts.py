@@ -1,7 +1,5 @@
 """A tenant's fonts, as the API takes and shows them."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """The fields of a form template, and what filling a row leaves behind."""
 
-from __future__ import annotations
-
 import csv
 import io
 from collections.abc import Sequence

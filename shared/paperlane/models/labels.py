@@ -1,7 +1,5 @@
 """Finds the part of a field's label that tells it from the others. A tooltip often recites its whole section first."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 

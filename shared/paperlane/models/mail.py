@@ -1,7 +1,5 @@
 """Mail addresses, and what became of a mail."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime
 from typing import Literal

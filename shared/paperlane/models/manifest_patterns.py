@@ -1,7 +1,5 @@
 """A manifest whose strings hold `{Column}`, and the manifest that it gives for one row."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping

@@ -1,7 +1,5 @@
 """The rules that a packet's manifest must keep, which the client and the service both check."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """A packet's manifest, and the record of its assembly."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What an OCR engine reads from a page."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Literal
 

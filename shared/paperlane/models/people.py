@@ -1,7 +1,5 @@
 """Where a person takes part: review and an applicant's upload."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Annotated, Literal
 

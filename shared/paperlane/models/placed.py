@@ -1,7 +1,5 @@
 """Fields that a template's settings or a packet's source put on a page, by a box or by printed words."""
 
-from __future__ import annotations
-
 from operator import not_
 from typing import Annotated, Literal, Self
 

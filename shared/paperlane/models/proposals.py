@@ -1,7 +1,5 @@
 """Fields that are proposed for a form's blanks, as the API takes and shows them."""
 
-from __future__ import annotations
-
 from pydantic import Field
 
 from paperlane.models.base import Answer, Request

@@ -1,7 +1,5 @@
 """What an `ocr` job finds: documents and their fields, and a person's corrections."""
 
-from __future__ import annotations
-
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field
@@ -94,7 +92,7 @@ class OcrResult(BaseModel):
     main_document: int = 0
 
     @classmethod
-    def of(cls, documents: list[Document], pages: list[Page]) -> OcrResult:
+    def of(cls, documents: list[Document], pages: list[Page]) -> Self:
         """The main document is the first of a known type."""
         index = next((i for i, document in enumerate(documents) if document.document_type != "other"), 0)
         return cls(

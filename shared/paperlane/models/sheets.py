@@ -1,13 +1,13 @@
 """How the columns of a spreadsheet are matched with a form's fields."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, StringConstraints
 
 from paperlane.models.base import Answer
 
+BAD_ROWS = "bad-rows.xlsx"
+"""Among a `fill` job's sources: the refused rows of a table, to mend and send again."""
 MAX_COLUMNS = 5_000
 Heading = Annotated[str, StringConstraints(min_length=1, max_length=1_000)]
 Columns = Annotated[dict[Heading, str | None], Field(max_length=MAX_COLUMNS)]

@@ -3,8 +3,6 @@
 All of it is content, so it is in the bucket alone.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 

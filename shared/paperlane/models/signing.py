@@ -1,10 +1,8 @@
 """What the signing routes take and give."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue
 
@@ -53,7 +51,7 @@ class InputField(FormField):
     field: str
     """Its name as the manifest spells it."""
 
-    def renumbered(self, new_number: Callable[[int], int]) -> InputField:
+    def renumbered(self, new_number: Callable[[int], int]) -> Self:
         """The same field, in a file where its pages have other numbers."""
         boxes = [each.model_copy(update={"page": new_number(each.page)}) for each in self.boxes]
         return self.model_copy(update={"page": new_number(self.page), "boxes": boxes})

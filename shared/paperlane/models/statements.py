@@ -1,7 +1,5 @@
 """The rows of a bank statement, and how far its own figures bear them out."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import BaseModel

@@ -1,7 +1,5 @@
 """A tenant's figures."""
 
-from __future__ import annotations
-
 from datetime import date
 
 from paperlane.models.base import Answer

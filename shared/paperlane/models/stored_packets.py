@@ -1,7 +1,5 @@
 """Packets that are set up once and sent to many, as the API takes and shows them."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Annotated
 

@@ -1,7 +1,5 @@
 """Form templates and previews, as the API takes and shows them."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -15,8 +13,6 @@ from paperlane.models.packets import Manifest
 from paperlane.models.placed import OMIT_EMPTY
 from paperlane.models.sheets import Columns
 
-BAD_ROWS = "bad-rows.xlsx"
-"""Among a `fill` job's sources: the refused rows of a table, to mend and send again."""
 MAX_SHEET_PREVIEW_BYTES = 4_000_000
 """In base64 this stays within what Lambda takes as a request."""
 

@@ -1,7 +1,5 @@
 """What a check found, as a manifest records it."""
 
-from __future__ import annotations
-
 from paperlane.models.base import Answer
 
 

@@ -1,7 +1,5 @@
 """The words that policies share with results. Every function loads a policy's shape, and few need a result's."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal
 
 from pydantic import StringConstraints

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from paperlane.documents.ocr.version import EngineChoice
 from paperlane.errors import Problem, Refused
 from paperlane.limits import MAX_FILE_BYTES
 from paperlane.media import ACCEPTED_MEDIA_TYPES
 from paperlane.models.base import ProblemItem
-from paperlane.models.extraction_policy import ExtractionPolicy
 from paperlane.models.jobs import Input, Kind, TemplateRef
 from paperlane.pipelines.order import Options
+
+if TYPE_CHECKING:
+    from paperlane.models.extraction_policy import ExtractionPolicy
 
 
 class Account(Protocol):

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 from paperlane.documents.ocr.version import EngineChoice
 from paperlane.errors import NotFound, PaperlaneError, Refused
 from paperlane.models.evidence import sha256_hex
-from paperlane.models.extraction_policy import ExtractionPolicy
 from paperlane.models.jobs import InputStatus, JobRequest, Kind, TemplateRef
 from paperlane.models.languages import Language
 from paperlane.models.packets import ROLES
@@ -25,6 +24,7 @@ from paperlane.pipelines.tasks import Task
 
 if TYPE_CHECKING:
     from paperlane.documents.ocr.engines import Engine
+    from paperlane.models.extraction_policy import ExtractionPolicy
 
 Spread = Callable[[Callable[[int], Any], Sequence[int]], AbstractContextManager[Iterator[Any]]]
 """Calls a function with each number, side by side if it can, and gives the results in order."""
@@ -43,6 +43,8 @@ class ThisMachine:
     """They stand in for a tenant's."""
 
     def extraction_policy(self) -> ExtractionPolicy:
+        from paperlane.models.extraction_policy import ExtractionPolicy
+
         return ExtractionPolicy()
 
     def roles(self) -> Sequence[str]:

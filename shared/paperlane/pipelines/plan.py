@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, Literal, TypeVar
 
 from paperlane.errors import Refused
 from paperlane.models.jobs import BaseJobRequest, RetentionClass
-from paperlane.models.tenants import Retention
+from paperlane.models.retention import Retention
 from paperlane.pipelines.admission import Account, Admission, input_problems, refuse
 from paperlane.pipelines.order import WorkOrder
 from paperlane.pipelines.tasks import Task

@@ -15,7 +15,7 @@ from paperlane.models.base import Failure, ProblemItem
 from paperlane.models.evidence import ManifestSignature, Receipt, Removed
 from paperlane.models.jobs import InputStatus, Kind, RetentionClass, State, UnreadablePage
 from paperlane.models.mail import MailKind, MailStatus
-from paperlane.models.tenants import Retention
+from paperlane.models.retention import Retention
 from paperlane.pipelines.kinds import plan_of
 from paperlane.pipelines.order import Options, WorkOrder
 from paperlane.pipelines.plan import Plan

@@ -18,7 +18,7 @@ from paperlane.client.ledger import Draft
 from paperlane.client.reading import shape_problems
 from paperlane.errors import Refused
 from paperlane.models.jobs import AnyRequest, FillRequest
-from paperlane.models.templates import BAD_ROWS
+from paperlane.models.sheets import BAD_ROWS
 from paperlane.pipelines.context import Proposal
 from paperlane.pipelines.direct import LOCAL_TEMPLATE, DirectRun, Spread, ThisMachine, in_turn
 

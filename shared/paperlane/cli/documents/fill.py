@@ -119,7 +119,8 @@ class Fill:
 
     def _directly(self, form: Form, values: InputFile, staged: Staged) -> tuple[FillReport, bytes | None]:
         from paperlane.cli.documents.direct import fill_directly, with_template
-        from paperlane.models.templates import BAD_ROWS, FillReport
+        from paperlane.models.sheets import BAD_ROWS
+        from paperlane.models.templates import FillReport
 
         members = {**self.choices, "render_every_row": self.render_every_row, "packaging": "pdf"}
         with console.progress("Filling") as advance:

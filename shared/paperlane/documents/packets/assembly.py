@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from paperlane.documents.forms.supplies import Supplies
-from paperlane.documents.packets.drawable import require_drawable_source
 from paperlane.documents.packets.files import assembled_files
 from paperlane.documents.packets.merge.merger import Merger
 from paperlane.documents.packets.sources import FlatSource, ReadSource, blaming, prepare
@@ -104,6 +103,8 @@ class _Assembler:
             if pages_before + page_count > MAX_JOB_PAGES:
                 raise Refused("too_many_pages", f"A packet may have {MAX_JOB_PAGES} pages. Make several packets.")
             if self._manifest.signers:
+                from paperlane.documents.packets.drawable import require_drawable_source  # It loads PDFium.
+
                 require_drawable_source(sha256, flat)
             if self._observe:
                 self._observe(source.id, sha256, flat)

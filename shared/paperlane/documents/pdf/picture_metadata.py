@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import pikepdf
-from lxml import etree
 
 from paperlane.documents.metadata import jpeg2000_without_metadata, jpeg_without_metadata
 from paperlane.documents.pdf.filters import JPEG, JPEG_2000, decoded, filters_of
@@ -66,6 +65,8 @@ def _clean_xmp(stream: pikepdf.Stream) -> bool:
     xmp = decoded(stream, filters_of(stream))
     if not any(namespace.encode() in xmp for namespace in _CAMERA_NAMESPACES):
         return False
+    from lxml import etree  # Slow to load, and few files need it.
+
     parser = etree.XMLParser(recover=True, resolve_entities=False)
     root = etree.fromstring(xmp, parser)
     if root is None:

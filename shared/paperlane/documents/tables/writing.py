@@ -9,7 +9,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Sequence
-from xml.sax.saxutils import escape
+from html import escape
 
 from paperlane.documents.tables.grid import column_letters
 
@@ -67,4 +67,4 @@ def _line(number: int, cells: Sequence[str]) -> str:
 
 def _cell(place: str, text: str) -> str:
     spelled = NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text[:MAX_CELL_CHARACTERS])
-    return f'<c r="{place}" s="1" t="inlineStr"><is><t xml:space="preserve">{escape(spelled)}</t></is></c>'
+    return f'<c r="{place}" s="1" t="inlineStr"><is><t xml:space="preserve">{escape(spelled, quote=False)}</t></is></c>'

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 
 from paperlane.models.evidence import CommitManifest, StoredArtifact
 from paperlane.models.forms import OutputRecord
-from paperlane.models.templates import BAD_ROWS, FillReport
+from paperlane.models.sheets import BAD_ROWS
+from paperlane.models.templates import FillReport
 from paperlane.pipelines.context import Context, Proposal
 from paperlane.pipelines.fill.archives import first_row_of, repack
 from paperlane.pipelines.fill.batch import Batch

@@ -9,7 +9,8 @@ from paperlane.documents.tables.grid import TableRow
 from paperlane.errors import CheckFailed
 from paperlane.models.evidence import StoredArtifact
 from paperlane.models.forms import OutputRecord
-from paperlane.models.templates import BAD_ROWS, FillReport
+from paperlane.models.sheets import BAD_ROWS
+from paperlane.models.templates import FillReport
 from paperlane.pipelines.context import Context
 
 REPORT = "report.json"

@@ -10,7 +10,7 @@ from paperlane.errors import Refused
 from paperlane.models.jobs import PacketRequest
 from paperlane.models.packet_rules import DeclaredInput, manifest_problems, manifest_warnings
 from paperlane.models.packets import Manifest
-from paperlane.models.tenants import Retention
+from paperlane.models.retention import Retention
 from paperlane.pipelines.admission import Account, Admission, SignatureRequest, document_type_problems, refuse
 from paperlane.pipelines.order import Options, WorkOrder
 from paperlane.pipelines.plan import Plan

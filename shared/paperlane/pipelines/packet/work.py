@@ -20,7 +20,6 @@ from paperlane.models.packets import AssemblyRecord, Manifest
 from paperlane.models.signatures import BRIEFS, Brief, Briefs, Signature
 from paperlane.models.signing import VALUES
 from paperlane.pipelines.context import Context, Proposal, StoredFiles
-from paperlane.pipelines.packet.pictures import page_pictures
 from paperlane.pipelines.packet.plan import ASSEMBLE, FONT_FOLDER, Stage, render_tasks
 
 _SIGNATURE_FACTS = {"signer_id", "signed_at", "document_sha256", "method", "provider", "provider_reference"}
@@ -71,6 +70,8 @@ def assemble_packet(context: Context) -> None:
 
 
 def render(context: Context) -> None:
+    from paperlane.pipelines.packet.pictures import page_pictures  # It loads PDFium.
+
     assembled, numbers = context.result_of(ASSEMBLE, Assembled), context.task.numbers
     pictures = page_pictures(lambda: context.storage.read(assembled.artifacts[0]), assembled.sources, numbers)
     stored = [
