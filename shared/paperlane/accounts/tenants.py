@@ -12,6 +12,7 @@ from paperlane.errors import Conflict, NotFound, Refused
 from paperlane.models import tenants as shapes
 from paperlane.models.evidence import sha256_hex
 from paperlane.models.extraction_policy import ExtractionPolicy
+from paperlane.models.retention import Retention
 from paperlane.records.record import Stored, moment
 from paperlane.service.services import Services
 
@@ -26,7 +27,7 @@ class Tenant(Stored):
     format: Literal[1] = 1
     id: str
     limits: shapes.Limits
-    retention: shapes.Retention
+    retention: Retention
     mail: shapes.MailPolicy = shapes.MailPolicy()
 
 
@@ -47,7 +48,7 @@ def create_tenant(services: Services, tenant: str, limits: shapes.Limits | None 
     """Adds a tenant with the default policy. Raises Conflict if the id is taken."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", tenant):
         raise Refused("invalid_tenant", "A tenant's id has up to 40 lower-case letters, digits, '-' and '_'.")
-    record = Tenant(id=tenant, limits=limits or shapes.Limits(), retention=shapes.Retention())
+    record = Tenant(id=tenant, limits=limits or shapes.Limits(), retention=Retention())
     first = Put(tenant_key(tenant), {"record": record.model_dump_json()}, if_absent=True)
     if not services.table.try_write(first, Put(Key("TENANTS", tenant))):
         raise Conflict("tenant_exists", "There already is a tenant with this id.")
