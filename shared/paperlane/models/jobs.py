@@ -103,9 +103,15 @@ class PacketRequest(BaseJobRequest):
 
 AnyRequest = OcrRequest | FillRequest | PacketRequest
 JobRequest = Annotated[AnyRequest, Field(discriminator="kind")]
-REQUEST_OF_KIND: dict[Kind, type[AnyRequest]] = {
-    kind: shape for shape in get_args(AnyRequest) for kind in get_args(shape.model_fields["kind"].annotation)
-}
+
+
+def _kind_of(shape: type[AnyRequest]) -> Kind:
+    """The one value that its `kind` member allows."""
+    kinds: tuple[Kind, ...] = get_args(shape.model_fields["kind"].annotation)
+    return kinds[0]
+
+
+REQUEST_OF_KIND: dict[Kind, type[AnyRequest]] = {_kind_of(shape): shape for shape in get_args(AnyRequest)}
 
 
 class InputStatus(Answer):
