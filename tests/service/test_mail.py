@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import time
 
 import pytest
 
@@ -89,6 +90,8 @@ def test_reminders_come_until_the_signature_and_a_repeated_message_sends_nothing
 
     reminder = entries()["hire"]
     assert (reminder.at - deployment.services.now()) / 86_400 == pytest.approx(3, abs=0.01)
+    # This one is sent three days early. Entries are named by the second, so the next must not be planned in the same.
+    time.sleep(1)
     for _ in range(3):
         deployment.services.queue("notify").send(reminder.key.sk)
     assert mailbox.wait(hire["email"], 2)["Subject"].startswith("Rappel")
