@@ -78,6 +78,31 @@ def test_a_lost_message_is_made_up_for_though_the_queue_is_never_empty(api, depl
         assert_committed_once(api, deployment, each)
 
 
+def test_a_lost_message_is_made_up_for_as_soon_as_later_ones_are_served(api, deployment):
+    idle_seconds = 4 * deployment.services.settings.lease_seconds
+    lost = deployment.faults.lose(operation="Message", body=api.tenant)
+    job_id = api.submit(NOTE)
+    lost.wait()
+    first = deployment.faults.hold(operation="GetObject", function="ocr_worker", times=math.inf)
+    time.sleep(idle_seconds + 1)
+    others = [api.submit(text_pdf(f"Note number {n}")) for n in range(20)]
+    eventually(lambda: deployment.services.queue("ocr").backlog() > 10)
+    time.sleep(1)
+    deployment.sweep_later(job_id, 0)
+    assert not api.events(job_id, "restarted")
+
+    busy = deployment.faults.hold(operation="PutObject", function="ocr_worker", skip=30, times=math.inf)
+    first.release()
+    busy.wait(2)
+    deployment.sweep_later(job_id, 0)
+    (restart,) = [event["detail"] for event in api.events(job_id, "restarted")]
+    assert restart["reason"] == "message_lost" and restart["backlog"] > 0
+    busy.release()
+    for each in (job_id, *others):
+        assert_committed_once(api, deployment, each)
+    assert not any(api.events(each, "restarted") for each in others)
+
+
 def test_a_worker_killed_after_saving_but_before_acknowledging(api, deployment):
     killed = deployment.faults.kill_before(operation="SendTaskSuccess", function="ocr_worker")
     job_id = api.submit(NOTE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from paperlane.jobs import turns
 from paperlane.models.base import Failure
 from paperlane.privacy import purge
 from paperlane.records import bucket_keys, leases, mirror, retention, store
@@ -86,7 +87,7 @@ def _restart_if_stuck(services: Services, job: Job, backlog: int) -> Job:
             leases.reclaim_dead(change)
             if change.job.state in RUNNING:
                 change.next_run()
-                change.audit("restarted", reason=reason, run=change.job.run)
+                change.audit("restarted", reason=reason, run=change.job.run, backlog=backlog)
 
     job = store.change(services, job, ACTOR, restart)
     if job.run > seen.run:
@@ -102,14 +103,20 @@ def _why_stuck(services: Services, job: Job, backlog: int) -> str | None:
         return "lease_expired"
     if not services.executions.is_running(job.execution_name):
         return "execution_ended"
-    # A job that is merely queued has a backlog ahead of it, and gets its turn when that has had time to drain.
     is_idle = not job.leases and now - job.active_at > IDLE_LEASES * patience
-    has_missed_its_turn = not backlog or now > _turn_due_by(job, backlog, patience)
-    return "message_lost" if is_idle and has_missed_its_turn else None
+    return "message_lost" if is_idle and _has_missed_its_turn(services, job, backlog) else None
+
+
+def _has_missed_its_turn(services: Services, job: Job, backlog: int) -> bool:
+    """A job that is merely queued has a backlog ahead of it, and no later job has been served."""
+    patience = services.settings.lease_seconds
+    if not backlog or services.now() > _turn_due_by(job, backlog, patience):
+        return True
+    return turns.is_overtaken(services, job, IDLE_LEASES * patience)
 
 
 def _turn_due_by(job: Job, backlog: int, patience: float) -> float:
-    """When a worker must have reached the job.
+    """When a worker must have reached the job, even if its tenant has no later job to show that.
 
     It allows a lease for each message of the longest backlog seen, since under steady load a queue is never empty.
     """

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from paperlane.errors import CheckFailed, NotFound, PaperlaneError, Refused, Throttled, Transient
+from paperlane.jobs import turns
 from paperlane.jobs.attempt import Attempt
 from paperlane.jobs.facilities import WorkerFacilities
 from paperlane.jobs.steps import Run, next_step
@@ -59,7 +60,8 @@ def handle_task(services: Services, record: SQSRecord) -> None:
     try:
         job = store.get(services, message.job.tenant, message.job.job_id)
         queue = services.queue(job.plan.queue)
-        emit({"QueueWait": time.time() * 1000 - int(record.attributes.sent_timestamp)}, kind=job.kind)
+        sent_at = int(record.attributes.sent_timestamp) / 1000
+        emit({"QueueWait": (time.time() - sent_at) * 1000}, kind=job.kind)
 
         def keep_message() -> None:
             # If this worker dies, the message comes back just after its lease runs out.
@@ -69,6 +71,8 @@ def handle_task(services: Services, record: SQSRecord) -> None:
         task = message.task or _first_task(job, message.job.run)
         try:
             if task:
+                keep_message()
+                turns.note_taken(services, job, sent_at)
                 job, error = _attempt(services, job, task, is_alone, keep_message)
         except DiskFull as cause:
             error = cause
@@ -101,7 +105,6 @@ def _attempt(
 ) -> tuple[Job, PaperlaneError | None]:
     """Makes one attempt, if the lease can be had. Returns the record afterwards, and what went wrong."""
     attempt_id = secrets.token_hex(8)
-    keep_message()
     with open_workspace() as workspace:
         job = store.change(services, job, ACTOR, lambda change: leases.acquire(change, task, attempt_id))
         if not job.lease_of(attempt_id):
