@@ -91,12 +91,16 @@ def test_a_lost_message_is_made_up_for_as_soon_as_later_ones_are_served(api, dep
     deployment.sweep_later(job_id, 0)
     assert not api.events(job_id, "restarted")
 
-    busy = deployment.faults.hold(operation="PutObject", function="ocr_worker", skip=30, times=math.inf)
+    writes_of_a_few_jobs = 30
+    busy = deployment.faults.hold(
+        operation="PutObject", function="ocr_worker", skip=writes_of_a_few_jobs, times=math.inf
+    )
     first.release()
     busy.wait(2)
+    assert deployment.services.queue("ocr").backlog()
     deployment.sweep_later(job_id, 0)
-    (restart,) = [event["detail"] for event in api.events(job_id, "restarted")]
-    assert restart["reason"] == "message_lost" and restart["backlog"] > 0
+    # Nothing more, since a tenant must not learn how busy the others are.
+    assert [event["detail"] for event in api.events(job_id, "restarted")] == [{"reason": "message_lost", "run": 2}]
     busy.release()
     for each in (job_id, *others):
         assert_committed_once(api, deployment, each)

@@ -30,7 +30,9 @@ def is_overtaken(services: Services, job: Job, margin_seconds: float) -> bool:
     if last is None:
         return False
     # SQS promises no order, so the longer that messages wait, the further out of turn they may be.
-    return bool(last["sent_at"] - job.active_at > max(margin_seconds, last["waited"]))
+    tolerance: float = max(margin_seconds, last["waited"])
+    sent_later_by: float = last["sent_at"] - job.active_at
+    return sent_later_by > tolerance
 
 
 def _key(job: Job) -> Key:

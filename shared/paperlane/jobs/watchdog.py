@@ -10,7 +10,7 @@ from paperlane.records.change import Change
 from paperlane.records.record import Job
 from paperlane.records.states import IN_FLIGHT, RUNNING
 from paperlane.service.services import Services
-from paperlane.service.telemetry import emit
+from paperlane.service.telemetry import emit, logger
 
 ACTOR = "system:sweeper"
 MAX_CHECK_INTERVAL_SECONDS = 300
@@ -87,12 +87,14 @@ def _restart_if_stuck(services: Services, job: Job, backlog: int) -> Job:
             leases.reclaim_dead(change)
             if change.job.state in RUNNING:
                 change.next_run()
-                change.audit("restarted", reason=reason, run=change.job.run, backlog=backlog)
+                change.audit("restarted", reason=reason, run=change.job.run)
 
     job = store.change(services, job, ACTOR, restart)
     if job.run > seen.run:
         services.executions.stop(seen.execution_name)
         emit({"Restarts": 1})
+        # The backlog counts every tenant's jobs, so it is for the operator and stays out of the job's events.
+        logger.info("A job was restarted", extra={"job_id": job.id, "reason": reason, "backlog": backlog})
     return job
 
 
