@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 FUNCTIONS = Path(__file__).parents[2] / "functions"
+LAYERS = Path(__file__).parents[2] / "layers"
 DOCUMENT_LIBRARIES = {"PIL", "numpy", "onnxruntime", "openpyxl", "pikepdf", "pyhanko", "pypdf", "pypdfium2"}
 DOCUMENT_LIBRARIES |= {"fontTools", "rapidfuzz", "textractor", "zxingcpp"}
 CLIENT_LIBRARIES = {"click", "httpx", "ministack", "rich"}
@@ -27,3 +28,13 @@ def test_a_light_function_starts_without_document_or_client_libraries(function):
 
 def test_inspecting_an_upload_loads_only_its_two_parsers():
     assert loaded_by("validate.app, paperlane.documents.intake") & DOCUMENT_LIBRARIES == {"PIL", "pikepdf"}
+
+
+def test_a_layer_that_seals_brings_the_time_zones_that_pyhanko_needs():
+    layers = [path.read_text().lower().splitlines() for path in LAYERS.glob("*/requirements.txt")]
+    packages = [{line.partition("==")[0] for line in lines} for lines in layers]
+    sealing = [names for names in packages if "pyhanko" in names]
+    assert sealing and all("tzdata" in names for names in sealing)
+
+    without_system_zones = {"PYTHONTZPATH": ""}
+    subprocess.run([sys.executable, "-c", "import pyhanko.sign.signers"], env=without_system_zones, check=True)
