@@ -80,6 +80,19 @@ def test_a_refusal_shows_on_the_job_and_a_passing_fault_is_tried_again(api, mail
     assert api.job(job_id)["state"] == "awaiting_signature"
 
 
+@pytest.mark.parametrize("addressee", ["signer", "applicant"])
+def test_a_letter_that_cannot_be_fetched_is_tried_again_without_the_sweeper(api, deployment, mailbox, addressee):
+    sdk_tries = 3
+    outage = deployment.faults.fail(function="notify", operation="GetObject", body=api.tenant, times=sdk_tries)
+    someone = person()
+    if addressee == "signer":
+        send(api, someone)
+    else:
+        api.ok("POST", "/v1/upload-links", {"notify": True, "email": someone["email"]})
+    assert link_in(mailbox.wait(someone["email"])).startswith(api.url)
+    assert len(outage.hits) == sdk_tries and len(mailbox.to(someone["email"])) == 1
+
+
 def test_reminders_come_until_the_signature_and_a_repeated_message_sends_nothing(api, deployment, mailbox):
     hire = person(language="fr")
     job_id = send(api, hire, person("manager"))

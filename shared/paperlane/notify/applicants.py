@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 from paperlane.aws.table import Delete, Key, Put
-from paperlane.errors import NotFound, Transient
-from paperlane.models.base import Failure
+from paperlane.errors import Gone, NotFound, Transient
 from paperlane.models.mail import MailStatus
-from paperlane.notify.mail import CLAIM_SECONDS, Letter, Outcome, try_sending
+from paperlane.notify.mail import CLAIM_SECONDS, Letter, try_sending
 from paperlane.records import bucket_keys
 from paperlane.records.record import DAY, Stored, moment, new_id
 from paperlane.service.schedule import SWEEP_SECONDS, Due
@@ -17,7 +17,6 @@ from paperlane.service.services import Services
 
 STATUS_DAYS = 30
 """As long as a link can last."""
-_WITHDRAWN = Failure(code="mail_withdrawn", message="Its subject was erased before it was sent.")
 
 
 class _LinkMail(Stored):
@@ -61,10 +60,7 @@ def send_to_applicant(services: Services, entry: Due) -> None:
     claimed = _move(services, entry, mail, CLAIM_SECONDS)
     if claimed is None:
         return
-    body = services.bucket.find(mail.letter_key)
-    outcome = Outcome(_WITHDRAWN)
-    if body:
-        outcome = try_sending(services, tenant, Letter.model_validate_json(body), mail.faults)
+    outcome = try_sending(services, tenant, partial(_stored_letter, services, mail.letter_key), mail.faults)
     if outcome.wait_seconds is None:
         services.bucket.delete_key(mail.letter_key)
         _move(services, claimed, _LinkMail(status=outcome.status("upload", moment(services.now()))), STATUS_DAYS * DAY)
@@ -74,6 +70,13 @@ def send_to_applicant(services: Services, entry: Due) -> None:
     again = _move(services, claimed, mail, outcome.wait_seconds)
     if again and outcome.wait_seconds <= SWEEP_SECONDS:
         services.queue("notify").send(again.key.sk, group=tenant, delay_seconds=round(outcome.wait_seconds))
+
+
+def _stored_letter(services: Services, key: str) -> Letter:
+    body = services.bucket.find(key)
+    if not body:
+        raise Gone("mail_withdrawn", "Its subject was erased before it was sent.")
+    return Letter.model_validate_json(body)
 
 
 def _move(services: Services, entry: Due, mail: _LinkMail, wait_seconds: float) -> Due | None:

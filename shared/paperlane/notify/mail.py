@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from email import policy
@@ -60,9 +61,13 @@ class Outcome:
         return MailStatus(kind=kind, state="failed" if self.error else "sent", at=at, error=self.error)
 
 
-def try_sending(services: Services, tenant: str, letter: Letter, faults: int) -> Outcome:
-    """Sends the mail, unless the tenant must wait. `faults` counts its earlier tries that failed."""
+def try_sending(services: Services, tenant: str, fetch_letter: Callable[[], Letter], faults: int) -> Outcome:
+    """Sends the mail, unless the tenant must wait. `faults` counts its earlier tries that failed.
+
+    Fetching the letter is part of the try, so that a fault there backs off too, and does not wait out the claim.
+    """
     try:
+        letter = fetch_letter()
         record = get_tenant(services, tenant)
         _count(services, record, "codes" if letter.kind == "code" else "links")
         _send(services, letter, record.mail.sender_name or "")

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import secrets
-from contextlib import suppress
 
 from paperlane.accounts.access import mint_link
 from paperlane.aws.table import Delete
-from paperlane.errors import Gone
 from paperlane.models.languages import DEFAULT_LANGUAGE
 from paperlane.notify.mail import CLAIM_SECONDS, Letter, Outcome, try_sending
 from paperlane.records import signer_mail, store
@@ -35,9 +33,8 @@ def send_to_signer(services: Services, entry: Due) -> None:
     mail = signer.next_mail
     if mail is None or mail.claim != claim:
         return
-    with suppress(Gone):
-        outcome = try_sending(services, job.tenant, _letter(services, job, signer, mail), mail.faults)
-        store.change(services, job, ACTOR, lambda change: _record(change, signer, mail, outcome))
+    outcome = try_sending(services, job.tenant, lambda: _letter(services, job, signer, mail), mail.faults)
+    store.change(services, job, ACTOR, lambda change: _record(change, signer, mail, outcome))
 
 
 def _claim(change: Change, entry: Due, claim: str) -> None:
