@@ -14,6 +14,7 @@ import tempfile
 import threading
 import time
 import traceback
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -36,6 +37,9 @@ LEASE_SECONDS = 5
 SWEEP_EVERY_SECONDS = 4
 """The schedule's minute, shortened like the lease."""
 IN_FLIGHT = 24
+OUTAGE_EVERY_SECONDS = 3
+OUTAGES_AT_ONCE = 3
+"""Older ones pass. Otherwise they pile up before an idle function faster than a run's last job can use them up."""
 PARAMETERS = {"LeaseSeconds": str(LEASE_SECONDS), "MailFrom": "papers@acme.example"}
 
 
@@ -92,14 +96,18 @@ def misbehaving(faults, seed):
         faults.fail(function=FUNCTIONS, **sometimes(0.005)),
     ]
 
+    outages = deque()
+
     def outage():
         """The SDK retries a lone fault away. Only a run of them reaches our own code."""
         add = chance.choice([faults.throttle, faults.fail, faults.fail_after])
-        rules.append(add(function=chance.choice(FUNCTIONS), service=chance.choice(["s3", "dynamodb"]), times=6))
+        outages.append(add(function=chance.choice(FUNCTIONS), service=chance.choice(["s3", "dynamodb"]), times=6))
+        if len(outages) > OUTAGES_AT_ONCE:
+            outages.popleft().release()
 
-    with every(3, outage):
+    with every(OUTAGE_EVERY_SECONDS, outage):
         yield
-    for rule in rules:
+    for rule in (*rules, *outages):
         rule.release()
 
 

@@ -3,19 +3,18 @@
 import json
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from paperlane.notify.mail import CLAIM_SECONDS
 from paperlane.records import signer_mail, store
 from paperlane.service.services import Services
 from tests.harness import Api, declare
 from tests.mailbox import Mailbox, token_in
 
 STUCK_AFTER_SECONDS = 240
-SHORTENED_CLAIM_SECONDS = 15
-"""How long a mail stays with a sender that may have died. It is shortened like the lease."""
+SHORTENED_MAIL_WAIT_SECONDS = 15
+"""How long a mail stays with a sender that may have died, or backs off. It is shortened like the lease."""
 MAX_TRIES = 60
 """Of one request."""
 MAX_RETRIES = 3
@@ -34,6 +33,8 @@ class Caller:
     services: Services
     mailbox: Mailbox
     template: dict
+    mail_waiting_since: dict = field(default_factory=dict)
+    """By outbox entry."""
 
     def call(self, method, path, body=None, *, token=None, key=None, also=()):
         """`token` is a link's, in place of the tenant's key. `also` lists the refusals that may come."""
@@ -56,7 +57,7 @@ class Caller:
         while not is_ready(job := store.find(self.services, job_id)):
             if time.monotonic() > deadline:
                 raise Stuck(f"still {job.state} after {STUCK_AFTER_SECONDS} s")
-            self._free_mail_of_dead_senders(job)
+            self._hurry_mail(job)
             time.sleep(1)
         return job
 
@@ -77,11 +78,13 @@ class Caller:
         self.wait_until(job_id, lambda _: self.mailbox.to(address))
         return token_in(self.mailbox.to(address)[0])
 
-    def _free_mail_of_dead_senders(self, job):
+    def _hurry_mail(self, job):
+        """A mail that nobody has tried yet is left to the product, so that a lost message still shows."""
+        now = time.monotonic()
         for entry, signer in signer_mail.entries(job).items():
-            mail = signer.next_mail
-            claimed_at = mail.send_at - CLAIM_SECONDS
-            if mail.claim and time.time() > claimed_at + SHORTENED_CLAIM_SECONDS:
+            was_tried = signer.next_mail.claim or signer.next_mail.error
+            waited = now - self.mail_waiting_since.setdefault(entry, now)
+            if was_tried and waited > SHORTENED_MAIL_WAIT_SECONDS:
                 self.services.queue("notify").send(entry.key.sk)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from bench.campaign import campaign
 from bench.campaign_checks import PROMISES
+from bench.campaign_client import STUCK_AFTER_SECONDS
 from bench.campaign_jobs import MIX
 from paperlane.aws.executions import execution_arn
 from paperlane.records import store
@@ -90,8 +91,9 @@ def test_kill_9_of_the_whole_stack_loses_nothing(tmp_path):
         assert store.find(deployment.services, jobs["completed"]).run == 1
 
 
+@pytest.mark.timeout(3 * STUCK_AFTER_SECONDS)  # So that the campaign itself reports a stuck job, with its history.
 def test_a_short_fault_campaign():
     report = campaign(len(MIX), seed=1)
-    assert report.broken == {promise: [] for promise in PROMISES}
+    assert report.broken == {promise: [] for promise in PROMISES}, "\n".join(report.histories)
     assert report.endings.total() == len(MIX) + 1  # One story has two jobs.
     assert report.faults.keys() >= {"duplicate", "delay", "throttle", "fail", "fail_after"}
